@@ -5,7 +5,7 @@
 # runs only the tests in which goroutines share memory under it, and make soak runs all of pkg.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 RACE_TESTS := Concurrent|Callers|Servers|AtOnce|ManyTimes|NewGroupsRace|ThatOverlapAll|Conformance
-RACE_PACKAGES := $(addprefix ./pkg/,click client link/password link/resident sequence sequence/numfmt store/embedded store/guard store/storetest web/console)
+RACE_PACKAGES := $(addprefix ./pkg/,click client link/password link/resident sequence sequence/numfmt store/embedded store/guard store/storetest web/console web/localhttp)
 export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 20
 CDK := infra/node_modules/.bin/cdk
 NODE_TOOLS := test/tools/node_modules/.package-lock.json

@@ -99,7 +99,7 @@ func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 	for pattern, banned := range map[string][]string{
 		"./cmd/...":       {cdk},
 		"./pkg/...":       {cdk},
-		"./functions/...": {cdk, bbolt, pebble, "github.com/prometheus/"},
+		"./functions/...": {cdk, bbolt, pebble, "github.com/prometheus/", "github.com/valyala/fasthttp"},
 		"./pkg/client":    {"github.com/aws/", bbolt, pebble, huma, module + "pkg/store"},
 		"./functions/redirect/...": {
 			huma, "github.com/nlnwa/whatwg-url", "html/template", module + "pkg/sequence", module + "pkg/access", "time/tzdata",

@@ -16,6 +16,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/valyala/fasthttp"
+
 	"github.com/seq62/seq62/pkg/access"
 	"github.com/seq62/seq62/pkg/app"
 	"github.com/seq62/seq62/pkg/client"
@@ -23,6 +25,8 @@ import (
 	"github.com/seq62/seq62/pkg/store"
 	"github.com/seq62/seq62/pkg/store/backup"
 	"github.com/seq62/seq62/pkg/store/storetest"
+	"github.com/seq62/seq62/pkg/web/connlimit"
+	"github.com/seq62/seq62/pkg/web/localhttp"
 )
 
 // bulkItems is how many items fill adds. Each is larger than a block of a backup.
@@ -89,7 +93,7 @@ func serveLocal(t *testing.T, s store.Store) (_ *http.Client, stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		defer close(stopped)
-		_ = app.NewLocal(app.Config{Store: s}).Serve(ctx, listener) // it reports a request that outlasts the shutdown
+		_ = app.NewLocal(app.Config{Store: s}).Serve(ctx, localhttp.New(listener, connlimit.Default)) // it reports a request that outlasts the shutdown
 	}()
 	stop = func() { cancel(); <-stopped }
 	t.Cleanup(stop)
@@ -178,6 +182,7 @@ func TestAScanThatFailsIsSeenByTheCaller(t *testing.T) {
 }
 
 func TestABackupWaitsForASlowReaderButNotForOneThatHasStopped(t *testing.T) {
+	new(fasthttp.ResponseHeader).Header() // starts the library's clock, which never ends, outside virtual time
 	synctest.Test(t, func(t *testing.T) {
 		s := &watchedScan{Store: &storetest.Memory{}, rows: 2 * bulkItems}
 		apikey := fill(t, s)

@@ -3,8 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -16,7 +14,6 @@ import (
 	"github.com/seq62/seq62/pkg/store"
 	"github.com/seq62/seq62/pkg/store/guard"
 	"github.com/seq62/seq62/pkg/store/home"
-	"github.com/seq62/seq62/pkg/web/connlimit"
 	"github.com/seq62/seq62/pkg/web/redirect"
 )
 
@@ -31,7 +28,6 @@ type Local struct {
 	store     store.Store
 	guard     *guard.Store    // nil on a store that no other process can change
 	links     *resident.Links // nil on a store that others can
-	date      dateHeader
 }
 
 // NewLocal puts the local server together. Close it before its store.
@@ -73,7 +69,6 @@ func NewLocal(config Config) *Local {
 
 // ServeHTTP does what API Gateway's routes do in the stack.
 func (l *Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	l.date.addTo(w)
 	if isForCallers(r.URL.Path) {
 		l.callers.ServeHTTP(w, r)
 	} else {
@@ -84,30 +79,20 @@ func (l *Local) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Close stores what is still held in memory.
 func (l *Local) Close(ctx context.Context) error { return l.clicks.Close(ctx) }
 
-const (
-	shutdownTimeout = requestTimeout + 5*time.Second
-	maxHeaderBytes  = 32 << 10
-)
+const shutdownTimeout = requestTimeout + 5*time.Second
+
+// Server is localhttp.Server, which the API function must not link.
+type Server interface {
+	Serve(ctx context.Context, handler http.Handler, toFinish time.Duration) error
+}
 
 // Serve answers requests until ctx ends, lets those under way finish, and closes l.
-func (l *Local) Serve(ctx context.Context, listener net.Listener) error {
+func (l *Local) Serve(ctx context.Context, server Server) error {
 	defer l.startBackground(ctx)()
-	server := &http.Server{
-		Handler:        l,
-		MaxHeaderBytes: maxHeaderBytes,
-		// net/http's own messages name the visitor's address, which no log may hold.
-		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
-	}
-	defer server.Close() // cuts off a backup that outlasts the shutdown, and so ends its scan
-	failed := make(chan error, 1)
-	listener = connlimit.Default.Apply(server, listener)
-	go func() { failed <- server.Serve(listener) }()
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-	}
-	return errors.Join(err, finish(ctx, server.Shutdown), finish(ctx, l.Close))
+	err := server.Serve(ctx, l, shutdownTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	return errors.Join(err, l.Close(ctx))
 }
 
 // startBackground runs the fills and the other work between requests, until stop is called.
@@ -115,7 +100,6 @@ func (l *Local) startBackground(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
 	work.Go(func() { formats.Plan.FillAll(ctx, l.store) })
-	work.Go(func() { l.date.run(ctx) })
 	if l.links != nil {
 		work.Go(func() { l.links.Run(ctx) })
 	}
@@ -126,11 +110,4 @@ func (l *Local) startBackground(ctx context.Context) (stop func()) {
 		cancel()
 		work.Wait()
 	}
-}
-
-// finish gives one step of the shutdown its own time.
-func finish(ctx context.Context, step func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
-	defer cancel()
-	return step(ctx)
 }

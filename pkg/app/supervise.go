@@ -34,13 +34,10 @@ func supervise(meter Meter, next http.Handler) http.Handler {
 			if meter != nil {
 				meter.Request(r.Pattern, answer.Status, time.Since(began))
 			}
-			if w.Header()["Content-Length"] != nil && !aborted {
-				_ = http.NewResponseController(w).Flush() // the reply is whole, and its caller need not wait for the log
-			}
 			slog.LogAttrs(r.Context(), slog.LevelInfo, "request", slog.String("request_id", id), slog.String("route", r.Pattern),
 				slog.Int("status", answer.Status), slog.Int64("ms", time.Since(began).Milliseconds()))
 			if aborted {
-				panic(cause) // net/http then breaks the connection
+				panic(cause) // the server then breaks the connection
 			}
 		}()
 		next.ServeHTTP(answer, r)

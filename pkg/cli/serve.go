@@ -26,6 +26,8 @@ import (
 	"github.com/seq62/seq62/pkg/store/home"
 	"github.com/seq62/seq62/pkg/store/itemkey"
 	"github.com/seq62/seq62/pkg/store/served"
+	"github.com/seq62/seq62/pkg/web/connlimit"
+	"github.com/seq62/seq62/pkg/web/localhttp"
 )
 
 type serveCommand struct {
@@ -148,7 +150,7 @@ func (c *serveCommand) serve(ctx context.Context, s store.Store, out io.Writer) 
 	}
 	fmt.Fprintf(out, "seq62 is serving at %s\n\n%s\n\n", address, welcome)
 	tellSystemdReady(ctx)
-	return local.Serve(ctx, listener)
+	return local.Serve(ctx, localhttp.New(listener, connlimit.Default))
 }
 
 // stackTable matches the name that CloudFormation gives a stack's table: the stack's name, the

@@ -16,16 +16,6 @@ func TestCountingAVisitAllocatesNothing(t *testing.T) {
 	}
 }
 
-func TestACountedVisitStillReachesItsConnection(t *testing.T) {
-	w := httptest.NewRecorder()
-	New("test").Visitors(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_ = http.NewResponseController(w).Flush()
-	})).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/0", nil))
-	if !w.Flushed {
-		t.Error("the reply was not flushed")
-	}
-}
-
 func BenchmarkCountingAVisit(b *testing.B) {
 	handler, w, r := New("test").Visitors(found), httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/0", nil)
 	b.ReportAllocs()

@@ -2,6 +2,9 @@ package connlimit
 
 import (
 	"bytes"
+	"context"
+	"errors"
+	"io"
 	"net"
 	"sync/atomic"
 	"time"
@@ -15,10 +18,12 @@ const (
 	ordinaryWeight = 12 << 10
 )
 
-// conn weighs what a stranger sends, and notes what it waits for.
-type conn struct {
+// Conn weighs what a stranger sends, and notes what it waits for.
+type Conn struct {
 	net.Conn
-	listener *listener
+	listener *Listener
+	ctx      context.Context
+	cancel   func()
 
 	known, closed atomic.Bool
 	ofCaller      atomic.Bool  // the request is known, or the last one was and no other has begun
@@ -27,27 +32,27 @@ type conn struct {
 	weight        atomic.Int64 // of this request so far
 	lastFields    atomic.Int64 // the weight of the fields in the last read
 
-	reading, watching  atomic.Bool
-	writes             atomic.Int64 // odd during a write
-	writesSeen, seenAt int64        // by check
+	reading, expectsMore atomic.Bool
+	writes               atomic.Int64 // odd during a write
+	writesSeen, seenAt   int64        // by check
 }
 
 var started = time.Now()
 
 func now() int64 { return int64(time.Since(started)) }
 
+// errCutOff is not net.ErrClosed, which fasthttp would pass over without a call of its error handler.
+var errCutOff = errors.New("the connection was cut off")
+
 // Read hands a large request's bytes on only once there is room for them.
-func (c *conn) Read(p []byte) (int, error) {
-	if len(p) == 1 { // net/http reads single bytes to learn that a client has gone
-		c.watching.Store(true)
-		defer c.watching.Store(false)
-		return c.Conn.Read(p)
-	}
+func (c *Conn) Read(p []byte) (int, error) {
 	c.reading.Store(true)
 	n, err := c.Conn.Read(p)
 	c.reading.Store(false)
-	if n == 0 {
-		return n, err
+	if c.closed.Load() {
+		return 0, errCutOff
+	} else if n == 0 {
+		return 0, err
 	}
 	if c.known.Load() { // an upload may take any time, as long as it goes on
 		c.since.Store(now())
@@ -60,25 +65,25 @@ func (c *conn) Read(p []byte) (int, error) {
 	fields := fieldWeight * (bytes.Count(p[:n], []byte("\n")) + bytes.Count(p[:n], []byte("&")))
 	c.lastFields.Store(int64(fields))
 	if !c.add(byteWeight*n + fields) {
-		return 0, net.ErrClosed
+		return 0, errCutOff
 	}
 	return n, err
 }
 
-func (c *conn) Write(p []byte) (int, error) {
+func (c *Conn) Write(p []byte) (int, error) {
 	c.writes.Add(1)
 	defer c.writes.Add(1)
 	return c.Conn.Write(p)
 }
 
 // add reports false if the connection was closed while it waited.
-func (c *conn) add(weight int) bool {
+func (c *Conn) add(weight int) bool {
 	total := int(c.weight.Add(int64(weight)))
 	return total <= ordinaryWeight || c.listener.large.take(c, total)
 }
 
 // weighAnew gives up the request's room, and starts again from that weight.
-func (c *conn) weighAnew(weight int64) {
+func (c *Conn) weighAnew(weight int64) {
 	c.lastFields.Store(weight)
 	if c.weight.Swap(0) > ordinaryWeight {
 		c.listener.large.leave(c)
@@ -86,26 +91,40 @@ func (c *conn) weighAnew(weight int64) {
 	c.add(int(weight))
 }
 
-// rest is called after each reply. The last read may have brought the next request too, so its fields count again.
-func (c *conn) rest() {
+// Rest must be called after each reply. The last read may have brought the next request too, so its fields count again.
+func (c *Conn) Rest() {
+	c.expectsMore.Store(false)
 	c.since.Store(now())
 	c.begun.Store(false)
 	c.ofCaller.Store(c.known.Swap(false))
 	c.weighAnew(c.lastFields.Load())
 }
 
-func (c *conn) Close() error {
-	c.closed.Store(true)
-	err := c.Conn.Close()
-	c.listener.large.leave(c)
-	c.listener.open.leave(c)
-	return err
+// Context is for the connection's requests, and ends with it. CallerKnown needs it.
+func (c *Conn) Context() context.Context { return c.ctx }
+
+// ExpectMore says whether the client may still be sending this request.
+func (c *Conn) ExpectMore(more bool) { c.expectsMore.Store(more) }
+
+// toReadReply is how long a client that still sends has to read the last reply.
+const toReadReply = 500 * time.Millisecond
+
+// Close lets such a client finish first. Unread bytes would reset the connection, and the reply with it.
+func (c *Conn) Close() error {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.expectsMore.Load() {
+		_ = half.CloseWrite()
+		_ = c.SetReadDeadline(time.Now().Add(toReadReply))
+		_, _ = io.Copy(io.Discard, c.Conn)
+	}
+	c.CutOff()
+	return nil
 }
 
-// CloseWrite lets net/http end a reply cleanly while the client still sends.
-func (c *conn) CloseWrite() error {
-	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
-		return half.CloseWrite()
-	}
-	return nil
+// CutOff closes the connection at once.
+func (c *Conn) CutOff() {
+	c.closed.Store(true)
+	_ = c.Conn.Close()
+	c.cancel()
+	c.listener.large.leave(c)
+	c.listener.open.leave(c)
 }

@@ -11,8 +11,10 @@ package connlimit
 
 import (
 	"context"
+	"errors"
 	"net"
-	"net/http"
+	"sync"
+	"syscall"
 	"time"
 )
 
@@ -34,29 +36,19 @@ var Default = Limits{
 	},
 }
 
-// Apply sets the server up to keep the limits, and returns the listener that it must serve.
-func (limits Limits) Apply(server *http.Server, inner net.Listener) net.Listener {
-	l := &listener{
+// Listen returns a listener that keeps the limits. Each of its connections is a *Conn.
+func (limits Limits) Listen(inner net.Listener) *Listener {
+	l := &Listener{
 		Listener: inner,
 		open:     newRoom(limits.Connections, limits.ConnectionGrace),
 		large:    newRoom(limits.Memory, limits.MemoryGrace),
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	l.closed, l.stop = ctx.Done(), stop
-	go l.watch(limits.Timeouts)
-	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) }
-	server.ConnState = func(c net.Conn, state http.ConnState) {
-		if state == http.StateIdle {
-			c.(*conn).rest()
-		}
-	}
-	handler := server.Handler
-	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if l.open.waiting.Load() > 0 { // busy connections never grow old, so they must take turns
-			w.Header().Set("Connection", "close")
-		}
-		handler.ServeHTTP(w, r)
+	l.closed, l.close = ctx.Done(), sync.OnceValue(func() error {
+		stop()
+		return inner.Close()
 	})
+	go l.watch(limits.Timeouts)
 	return l
 }
 
@@ -65,32 +57,47 @@ type connKey struct{}
 // CallerKnown says that the request with this context has a valid API key or sign-in.
 // On Lambda, where a process takes one request at a time, it does nothing.
 func CallerKnown(ctx context.Context) {
-	if c, ok := ctx.Value(connKey{}).(*conn); ok {
+	if c, ok := ctx.Value(connKey{}).(*Conn); ok {
 		c.known.Store(true)
 		c.ofCaller.Store(true)
 		c.weighAnew(0)
 	}
 }
 
-type listener struct {
+// Listener accepts connections within its limits.
+type Listener struct {
 	net.Listener
 	open, large *room
 	closed      <-chan struct{}
-	stop        func()
+	close       func() error
 }
 
-func (l *listener) Close() error {
-	l.stop()
-	return l.Listener.Close()
+// Crowded reports whether a new connection waits for room.
+func (l *Listener) Crowded() bool { return l.open.waiting.Load() > 0 }
+
+// CutOffAll closes the listener and all its connections.
+func (l *Listener) CutOffAll() {
+	_ = l.Close()
+	for _, c := range l.open.all() {
+		c.CutOff()
+	}
 }
+
+// Close leaves the connections open.
+func (l *Listener) Close() error { return l.close() }
 
 // Accept waits until there is room. Meanwhile further connections wait in the system's queue.
-func (l *listener) Accept() (net.Conn, error) {
+func (l *Listener) Accept() (net.Conn, error) {
 	accepted, err := l.Listener.Accept()
+	for errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) { // the system has no room
+		time.Sleep(pause)
+		accepted, err = l.Listener.Accept()
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: accepted, listener: l}
+	c := &Conn{Conn: accepted, listener: l}
+	c.ctx, c.cancel = context.WithCancel(context.WithValue(context.Background(), connKey{}, c))
 	c.begun.Store(true) // its age counts from now, since goroutines make their first reads in any order
 	c.since.Store(now())
 	l.open.take(c, 1)

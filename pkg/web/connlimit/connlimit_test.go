@@ -1,4 +1,4 @@
-package connlimit
+package connlimit_test
 
 import (
 	"bufio"
@@ -11,54 +11,74 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/seq62/seq62/pkg/web/connlimit"
+	"github.com/seq62/seq62/pkg/web/localhttp"
 )
 
-// testServer reads each body. It takes a request to /known for a caller's, and answers ?endless without end.
+// testServer reads each body. It takes a request to /known for a caller's, and answers ?slow late and ?endless without end.
 type testServer struct {
-	*listener
-	t        *testing.T
-	entered  chan struct{} // gets a value for each request
-	closings *atomic.Int64
+	localhttp.Server
+	t       *testing.T
+	entered chan struct{} // gets a value for each request
+	// hasClosed reports whether the server has closed a connection.
+	hasClosed func() bool
 }
 
-func serve(t *testing.T, limits Limits) testServer {
+// closings notes whether one of its connections was closed.
+type closings struct {
+	net.Listener
+	seen atomic.Bool
+}
+
+func (l *closings) Accept() (net.Conn, error) {
+	c, err := l.Listener.Accept()
+	return notedConn{c, &l.seen}, err
+}
+
+type notedConn struct {
+	net.Conn
+	closed *atomic.Bool
+}
+
+func (c notedConn) Close() error {
+	c.closed.Store(true)
+	return c.Conn.Close()
+}
+
+func serve(t *testing.T, limits connlimit.Limits) testServer {
 	inner, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := testServer{t: t, entered: make(chan struct{}, 1000), closings: new(atomic.Int64)}
-	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/known" {
-			CallerKnown(r.Context())
-		}
-		s.entered <- struct{}{}
-		_, _ = io.Copy(io.Discard, r.Body)
-		for part := make([]byte, 64<<10); r.URL.RawQuery == "endless"; {
-			if _, err := w.Write(part); err != nil {
-				return
-			}
-		}
-	})}
-	s.listener = limits.Apply(server, inner).(*listener)
-	noteState := server.ConnState
-	server.ConnState = func(c net.Conn, state http.ConnState) {
-		if noteState(c, state); state == http.StateClosed {
-			s.closings.Add(1)
-		}
-	}
-	go func() { _ = server.Serve(s.listener) }()
+	listener := &closings{Listener: inner}
+	s := testServer{Server: localhttp.New(listener, limits), hasClosed: listener.seen.Load, t: t, entered: make(chan struct{}, 1000)}
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = s.Serve(t.Context(), s, 0) })
 	t.Cleanup(func() {
-		_ = server.Close()
-		s.waitFor("both rooms to empty", func() bool { return usedOf(s.open)+usedOf(s.large) == 0 })
+		serving.Wait()
+		s.waitFor("both rooms to empty", func() bool { return s.Listener.Connections()+s.Listener.Memory() == 0 })
 	})
 	return s
 }
 
-func usedOf(r *room) int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.used
+func (s testServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/known" {
+		connlimit.CallerKnown(r.Context())
+	}
+	s.entered <- struct{}{}
+	_, _ = io.Copy(io.Discard, r.Body)
+	if r.URL.RawQuery == "slow" {
+		time.Sleep(slow)
+	}
+	for part := make([]byte, 64<<10); r.URL.RawQuery == "endless"; {
+		if _, err := w.Write(part); err != nil {
+			return
+		}
+	}
 }
+
+const slow = 600 * time.Millisecond
 
 func (s testServer) waitFor(what string, holds func() bool) {
 	s.t.Helper()
@@ -69,13 +89,15 @@ func (s testServer) waitFor(what string, holds func() bool) {
 	}
 }
 
+const last = "\n"
+
 // post is a request that lacks only its last byte.
 func post(path string, size int) string {
-	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", path, size+1, strings.Repeat("x", size))
+	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r", path, size, strings.Repeat("x", size))
 }
 
 func (s testServer) send(text string) net.Conn {
-	c, err := net.Dial("tcp", s.Addr().String())
+	c, err := net.Dial("tcp", s.Listener.Addr().String())
 	if err != nil {
 		panic(err)
 	}
@@ -100,61 +122,61 @@ func answered(c net.Conn, rest string) bool {
 }
 
 func TestANewConnectionReplacesTheOldestStrangerAndNeverACaller(t *testing.T) {
-	s := serve(t, Limits{Connections: 2})
+	s := serve(t, connlimit.Limits{Connections: 2})
 	caller, older, newer := s.begin("/known", 1), s.begin("/", 1), s.begin("/", 1)
-	if !answered(s.begin("/", 1), "x") || !answered(caller, "x") || !answered(newer, "x") || answered(older, "x") {
+	if !answered(s.begin("/", 1), last) || !answered(caller, last) || !answered(newer, last) || answered(older, last) {
 		t.Error("the older stranger, and only that one, must be cut off")
 	}
 }
 
 func TestALargeRequestReplacesTheOldestLargeOneOfAStranger(t *testing.T) {
 	const size = 100_000
-	s := serve(t, Limits{Connections: 9, Memory: byteWeight * size * 3 / 2})
+	s := serve(t, connlimit.Limits{Connections: 9, Memory: connlimit.ByteWeight * size * 3 / 2})
 	ordinary, caller, stranger := s.begin("/", 3000), s.begin("/known", 9*size), s.begin("/", size)
-	s.waitFor("the stranger's body", func() bool { return usedOf(s.large) > byteWeight*size })
-	if !answered(s.begin("/", size), "x") || !answered(caller, "x") || !answered(ordinary, "x") || answered(stranger, "x") {
+	s.waitFor("the stranger's body", func() bool { return s.Listener.Memory() > connlimit.ByteWeight*size })
+	if !answered(s.begin("/", size), last) || !answered(caller, last) || !answered(ordinary, last) || answered(stranger, last) {
 		t.Error("the large request of the stranger, and only that one, must be cut off")
 	}
 }
 
 func TestCallersKeepTheirIdleConnectionsAndLeaveTheRoomToStrangers(t *testing.T) {
-	s := serve(t, Limits{Connections: 2})
+	s := serve(t, connlimit.Limits{Connections: 2})
 	var pool []net.Conn
 	for range 9 {
 		c := s.begin("/known", 1)
-		if pool = append(pool, c); !answered(c, "x") {
+		if pool = append(pool, c); !answered(c, last) {
 			t.Fatal("no reply")
 		}
 	}
-	if first, second := s.begin("/", 1), s.begin("/", 1); !answered(first, "x") || !answered(second, "x") {
+	if first, second := s.begin("/", 1), s.begin("/", 1); !answered(first, last) || !answered(second, last) {
 		t.Error("a stranger was cut off in a room that only callers filled")
 	}
 	for i, c := range pool {
-		if !answered(c, post("/known", 0)+"x") {
+		if !answered(c, post("/known", 1)+last) {
 			t.Errorf("the caller's connection %d was closed", i)
 		}
 	}
 }
 
 func TestAConnectionIsAStrangersAgainAfterACallersRequest(t *testing.T) {
-	s := serve(t, Limits{Connections: 1})
+	s := serve(t, connlimit.Limits{Connections: 1})
 	shared := s.begin("/known", 1)
-	if !answered(shared, "x") {
+	if !answered(shared, last) {
 		t.Fatal("no reply")
 	}
 	_, _ = io.WriteString(shared, post("/", 1))
 	<-s.entered
-	if !answered(s.begin("/", 1), "x") || answered(shared, "x") {
+	if !answered(s.begin("/", 1), last) || answered(shared, last) {
 		t.Error("the stranger's request on a proxy's connection must make room")
 	}
 }
 
 func TestLargeRequestsThatDoNotFitTogetherTakeTurns(t *testing.T) {
-	s := serve(t, Limits{Connections: 99, Memory: 1 << 20, MemoryGrace: time.Hour})
+	s := serve(t, connlimit.Limits{Connections: 99, Memory: 1 << 20, MemoryGrace: time.Hour})
 	var all sync.WaitGroup
 	for range 20 {
 		all.Go(func() {
-			if !answered(s.send(post("/", 1<<20)), "x") {
+			if !answered(s.send(post("/", 1<<20)), last) {
 				t.Error("a request was cut off within its grace")
 			}
 		})
@@ -164,47 +186,32 @@ func TestLargeRequestsThatDoNotFitTogetherTakeTurns(t *testing.T) {
 
 func TestAnOlderRequestThatGrowsDoesNotReplaceANewerOne(t *testing.T) {
 	const size = 100_000
-	s := serve(t, Limits{Connections: 9, Memory: byteWeight * size * 3 / 2})
+	s := serve(t, connlimit.Limits{Connections: 9, Memory: connlimit.ByteWeight * size * 3 / 2})
 	request := post("/", size)
 	older := s.send(request[:100])
 	<-s.entered
 	newer := s.begin("/", size)
-	s.waitFor("the newer body", func() bool { return usedOf(s.large) > byteWeight*size })
-	if !answered(older, request[100:]+"x") || !answered(newer, "x") {
+	s.waitFor("the newer body", func() bool { return s.Listener.Memory() > connlimit.ByteWeight*size })
+	if !answered(older, request[100:]+last) || !answered(newer, last) {
 		t.Error("each request must be answered")
 	}
 }
 
 func TestBusyConnectionsTakeTurns(t *testing.T) {
-	s := serve(t, Limits{Connections: 1, ConnectionGrace: time.Hour})
-	first := s.begin("/", 0)
-	second := s.send(post("/", 0))
-	s.waitFor("the second to wait", func() bool { return s.open.waiting.Load() == 1 })
-	if !answered(first, "x") || !answered(first, post("/", 0)+"x") || !answered(second, "x") {
+	s := serve(t, connlimit.Limits{Connections: 1, ConnectionGrace: time.Hour})
+	first := s.begin("/", 1)
+	second := s.send(post("/", 1))
+	s.waitFor("the second to wait", s.Listener.Crowded)
+	if !answered(first, last) || !answered(first, post("/", 1)+last) || !answered(second, last) {
 		t.Error("each request must be answered")
 	}
 }
 
 func TestHeadersThatCameWithTheRequestBeforeStillCount(t *testing.T) {
-	s := serve(t, Default)
-	c := s.send(post("/", 0) + "xGET / HTTP/1.1\r\n" + strings.Repeat("a:\n", 1000))
+	s := serve(t, connlimit.Default)
+	c := s.send(post("/", 1) + last + "GET / HTTP/1.1\r\n" + strings.Repeat("a:\n", 1000))
 	if !answered(c, "") {
 		t.Fatal("no reply")
 	}
-	s.waitFor("the fields alone to count", func() bool { return usedOf(s.large)/fieldWeight == 1005 })
+	s.waitFor("the fields alone to count", func() bool { return s.Listener.Memory()/connlimit.FieldWeight == 1009 })
 }
-
-// BenchmarkOrdinaryRequest times all that the limits add to a browser's request.
-func BenchmarkOrdinaryRequest(b *testing.B) {
-	request := []byte(strings.Repeat("Some-Header: "+strings.Repeat("x", 35)+"\r\n", 15))
-	c := &conn{Conn: filled{}}
-	for b.Loop() {
-		_, _ = c.Read(request)
-		c.rest()
-	}
-}
-
-// filled is a connection whose reads leave the buffer as it is.
-type filled struct{ net.Conn }
-
-func (filled) Read(p []byte) (int, error) { return len(p), nil }

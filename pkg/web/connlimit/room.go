@@ -21,22 +21,22 @@ type room struct {
 
 	mu     sync.Mutex
 	used   int
-	shares map[*conn]int
+	shares map[*Conn]int
 }
 
 func newRoom(capacity int, grace time.Duration) *room {
-	return &room{capacity: capacity, grace: grace, shares: map[*conn]int{}}
+	return &room{capacity: capacity, grace: grace, shares: map[*Conn]int{}}
 }
 
 // take raises a connection's share to that size. It reports false if the connection was closed first.
-func (r *room) take(c *conn, share int) bool {
+func (r *room) take(c *Conn, share int) bool {
 	for waits := false; !c.closed.Load(); {
 		taken, oldest := r.try(c, share)
 		switch {
 		case taken:
 			return true
 		case oldest != nil && (time.Duration(now()-oldest.since.Load()) >= r.grace || !waits && r.waiting.Load() >= maxWaiting):
-			_ = oldest.Close()
+			oldest.CutOff()
 		case !waits:
 			waits = true
 			r.waiting.Add(1)
@@ -50,7 +50,7 @@ func (r *room) take(c *conn, share int) bool {
 
 // try gives the share, or else returns the oldest stranger. Those who wait count too, so nobody is cut off
 // for an older request. The oldest always gets its share, or requests that each held a part would wait for each other.
-func (r *room) try(c *conn, share int) (taken bool, oldest *conn) {
+func (r *room) try(c *Conn, share int) (taken bool, oldest *Conn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c.closed.Load() { // it may have left already, and would then never leave again
@@ -68,7 +68,7 @@ func (r *room) try(c *conn, share int) (taken bool, oldest *conn) {
 }
 
 // strangers returns the oldest stranger, and the shares of them all.
-func (r *room) strangers() (oldest *conn, used int) {
+func (r *room) strangers() (oldest *Conn, used int) {
 	for c, share := range r.shares {
 		if c.ofCaller.Load() {
 			continue
@@ -80,7 +80,7 @@ func (r *room) strangers() (oldest *conn, used int) {
 	return oldest, used
 }
 
-func (r *room) leave(c *conn) {
+func (r *room) leave(c *Conn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.used -= r.shares[c]

@@ -8,8 +8,8 @@ import (
 
 // Timeouts are how long a connection may wait for its client. One that is 0 never ends.
 //
-// They take the place of http.Server's own, which read the clock four times and move three
-// timers for each request. Here each connection is looked at now and then.
+// They take the place of the server's own, which read the clock and move timers for
+// each request. Here each connection is looked at now and then.
 type Timeouts struct {
 	Request time.Duration // to send a whole request, from its first byte or from connecting; for a caller, to send more of it
 	Idle    time.Duration // between requests
@@ -20,7 +20,7 @@ type Timeouts struct {
 }
 
 // watch applies the time-outs, until the listener is closed.
-func (l *listener) watch(timeouts Timeouts) {
+func (l *Listener) watch(timeouts Timeouts) {
 	for tick := time.Tick(timeouts.CheckEvery); ; {
 		select {
 		case <-l.closed:
@@ -33,7 +33,7 @@ func (l *listener) watch(timeouts Timeouts) {
 	}
 }
 
-func (r *room) all() []*conn {
+func (r *room) all() []*Conn {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Collect(maps.Keys(r.shares))
@@ -42,7 +42,7 @@ func (r *room) all() []*conn {
 var longAgo = time.Unix(1, 0)
 
 // check ends a read or a write that has waited too long, as a deadline would have.
-func (c *conn) check(timeouts Timeouts, now int64) {
+func (c *Conn) check(timeouts Timeouts, now int64) {
 	passed := func(limit time.Duration, since int64) bool { return limit > 0 && time.Duration(now-since) >= limit }
 	toRead, toWrite := timeouts.Request, timeouts.Reply
 	if !c.begun.Load() {
@@ -56,10 +56,7 @@ func (c *conn) check(timeouts Timeouts, now int64) {
 	} else if writes%2 == 1 && passed(toWrite, c.seenAt) {
 		_ = c.SetWriteDeadline(longAgo)
 	}
-	// A read of one byte nearly always only watches, while the handler works. But it may be for a
-	// request whose line has all but filled the buffer, so it too ends if nothing happens.
-	since := c.since.Load()
-	if c.reading.Load() && passed(toRead, since) || c.watching.Load() && passed(toRead, since) && passed(toWrite, max(since+int64(toRead), c.seenAt)) {
+	if c.reading.Load() && passed(toRead, c.since.Load()) {
 		_ = c.SetReadDeadline(longAgo)
 	}
 }

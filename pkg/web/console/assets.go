@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"net/http"
 	"path"
+	"strconv"
 	"sync"
 )
 
@@ -44,6 +45,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Cache-Control", caching)
 	w.Header().Set("Content-Type", assetTypes[path.Ext(name)])
+	w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	_, _ = w.Write(content) // an error means that the browser has gone
 }

@@ -75,7 +75,7 @@ var noStore = []string{"no-store"}
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header()["Cache-Control"] = noStore
 	if err := h.serveLink(w, r); err != nil {
-		if !errors.Is(r.Context().Err(), context.Canceled) { // do not log a visitor who left
+		if !errors.Is(r.Context().Err(), context.Canceled) { // do not log a visitor who was cut off
 			slog.ErrorContext(r.Context(), "a visitor was turned away", "error", err)
 		}
 		w.Header().Set("Retry-After", "2")

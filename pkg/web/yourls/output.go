@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/seq62/seq62/pkg/contract/apperr"
@@ -51,6 +52,7 @@ func (o output) write(w http.ResponseWriter, answer result) {
 		body = append([]byte(xml.Header), body...)
 	}
 	w.Header().Set("Content-Type", contentType+"; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body))) // older PHP speaks HTTP/1.0, which has no chunks
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
