@@ -71,17 +71,18 @@ func (t targets) check(text string) (string, error) {
 	if scheme, _, found := strings.Cut(text, ":"); found && slices.Contains(t.schemes, strings.ToLower(scheme)) {
 		return t.checkForApp(text)
 	}
-	parsed, err := t.parse(text)
+	start, end := cutPlainEnd(text)
+	parsed, err := t.parse(start)
 	if err == nil {
 		err = slipInHost(parsed)
 	}
 	if err = cmp.Or(slipInText(text), err); err != nil {
 		return "", err
 	}
-	if t.isOwn(parsed) {
+	if restOfPath, _, _ := strings.Cut(end, "?"); t.isOwn(parsed, parsed.Pathname()+restOfPath) {
 		return "", errOwnLink
 	}
-	return checkParsed(parsed, parsed.Href(false))
+	return checkParsed(parsed, parsed.Href(false)+end)
 }
 
 // checkParsed makes the last checks, which are the same for every scheme. target is the URL as it would be stored.
@@ -154,16 +155,16 @@ func startsWithHost(text string, parsed *whatwg.Url) bool {
 	return (named || parsed.IsIPv6()) && !strings.ContainsAny(text[:1], `/\.`)
 }
 
-// isOwn reports whether following the target would ask this service for a link.
-func (t targets) isOwn(target *whatwg.Url) bool {
+// isOwn reports whether following the target, with that path, would ask this service for a link.
+func (t targets) isOwn(target *whatwg.Url, path string) bool {
 	if t.domains != nil && t.domains.Serves(target.Host()) {
-		code, _ := stored.ParsePath(unescaped(target.Pathname()))
+		code, _ := stored.ParsePath(unescaped(path))
 		return code != ""
 	}
 	if t.base == nil || target.Port() != t.base.Port() || plainHost(target) != plainHost(t.base) {
 		return false
 	}
-	path, under := strings.CutPrefix(target.Pathname(), strings.TrimSuffix(t.base.Pathname(), "/"))
+	path, under := strings.CutPrefix(path, strings.TrimSuffix(t.base.Pathname(), "/"))
 	code, _ := stored.ParsePath(unescaped(path))
 	return under && code != ""
 }
