@@ -25,17 +25,22 @@ const formatBaseURL = "https://go.example.com"
 
 // exchange is a request, and what the release that wrote the store answered.
 type exchange struct {
-	Method   string          `json:"method"`
-	Path     string          `json:"path"`
-	Body     string          `json:"body,omitempty"`
-	Key      string          `json:"key,omitempty"`
-	Status   int             `json:"status"`
-	Location string          `json:"location,omitempty"`
-	Reply    json.RawMessage `json:"reply,omitempty"`
+	Method   string            `json:"method"`
+	Path     string            `json:"path"`
+	Body     string            `json:"body,omitempty"`
+	Key      string            `json:"key,omitempty"`
+	Headers  map[string]string `json:"headers,omitempty"`
+	Status   int               `json:"status"`
+	Location string            `json:"location,omitempty"`
+	Reply    json.RawMessage   `json:"reply,omitempty"`
 }
 
 func (e exchange) send(c harness.Caller) harness.Reply {
-	return c.Send(e.Method, e.Path, e.Body, "Idempotency-Key", e.Key, "User-Agent", firefox)
+	headers := []string{"Idempotency-Key", e.Key, "User-Agent", firefox}
+	for name, value := range e.Headers {
+		headers = append(headers, name, value)
+	}
+	return c.Send(e.Method, e.Path, e.Body, headers...)
 }
 
 const firefox = "Mozilla/5.0 (X11; Linux x86_64; rv:143.0) Gecko/20100101 Firefox/143.0"
@@ -52,8 +57,16 @@ func replay(t *testing.T, server *harness.Server, exchanges []exchange) {
 
 // format1Store returns the file of a store that format version 1 wrote, and what it then answered.
 func format1Store() (file []byte, recorded recording) {
-	succeeds(0, json.Unmarshal(succeeds(os.ReadFile("testdata/format-1.json")), &recorded))
-	return succeeds(io.ReadAll(succeeds(gzip.NewReader(bytes.NewReader(succeeds(os.ReadFile("testdata/format-1.db.gz"))))))), recorded
+	return unzipped("testdata/format-1.db.gz"), readRecording("testdata/format-1.json")
+}
+
+func unzipped(path string) []byte {
+	return succeeds(io.ReadAll(succeeds(gzip.NewReader(bytes.NewReader(succeeds(os.ReadFile(path)))))))
+}
+
+func readRecording(path string) (recorded recording) {
+	succeeds(0, json.Unmarshal(succeeds(os.ReadFile(path)), &recorded))
+	return recorded
 }
 
 // hasAll reports whether got has all that want has. A later release may add fields.
@@ -74,9 +87,10 @@ func hasAll(got, want json.RawMessage) bool {
 	return bytes.Equal(got, want)
 }
 
-// recording is what the release that wrote the store of format 1 was asked, and answered.
+// recording is what the release that wrote a store was asked, and answered.
 type recording struct {
 	APIKey    string
+	Seals     []struct{ Sequence, Period, Seal string }
 	Exchanges []exchange
 }
 
