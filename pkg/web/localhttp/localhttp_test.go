@@ -217,8 +217,8 @@ func TestAClientThatSendsAllBeforeItReadsLearnsWhyItWasRefused(t *testing.T) {
 	long := strings.Repeat("x", 8<<20) // more than the system buffers
 	for request, want := range map[string]int{
 		fmt.Sprintf("POST / HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n", len(long)): http.StatusRequestEntityTooLarge,
-		"GET / HTTP/1.1\r\nHost: a\r\nCookie: ":                                            http.StatusRequestHeaderFieldsTooLarge,
-		get("/%zz"):                                                                        http.StatusBadRequest,
+		"GET / HTTP/1.1\r\nHost: a\r\nCookie: a=":                                          http.StatusRequestHeaderFieldsTooLarge,
+		get("/%zz"): http.StatusBadRequest,
 	} {
 		c := dial(address)
 		if _, err := io.WriteString(c, request+long); err != nil {
