@@ -3,6 +3,7 @@
 //
 // Each folder of testdata holds the examples of one release, as transcripts of a
 // shell. They are frozen: change one only together with an upgrade step in CHANGELOG.md.
+// All of them share the shell functions of testdata/functions.sh.
 //
 // These examples of 0.1.0 are left out:
 //   - Every aws, cdk and sam command, make deploy, make synth, make sam and the settings
@@ -14,8 +15,17 @@
 //   - make run, make build and make smoke, which write to the repository. The seq62
 //     commands that they stand for are run.
 //
+// The folder of 0.2.0 has only the shell examples that are new or changed. These are left out:
+//   - Those of the kinds above, and make dist. An emulated table stands for the stack's.
+//   - production.md and the docker commands of packages.md. They need root, systemd,
+//     a proxy or Docker.
+//   - The serve line of people.md, which needs a sign-in provider. Its users commands are run.
+//   - The question that closing.md shows, which needs a terminal. Its command is run as a script.
+//   - The alerts of metrics.md, and the programs of client.md and typescript.md, which are not shell.
+//
 // A server here never takes the default port, which may be in use: each serve line
-// has an added --listen, and folders are inside the test's own.
+// has an added --listen, metrics take a free port too, and folders are inside the
+// test's own.
 package release_test
 
 import (
@@ -79,7 +89,7 @@ type result struct {
 func run(t *testing.T, release string, steps []step) []result {
 	t.Helper()
 	server, records := harness.Embedded(t).Serve(t), t.TempDir()
-	script := "source ./functions.sh\n"
+	script := `source "$REPOSITORY/test/release/testdata/functions.sh"` + "\n"
 	for i, s := range steps {
 		// curl reads its settings from CURL_HOME, so its line stays as the docs have it.
 		folder := filepath.Join(records, fmt.Sprint(i))

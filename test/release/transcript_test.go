@@ -14,6 +14,7 @@ import (
 //
 //	# text             a comment
 //	$ command          goes on to the next line if it ends in \
+//	> more             the command's next line, as inside quotes
 //	[exit 1]           its exit code; 0 if left out
 //	[status 201]       the status of the last reply that curl got; 200 if left out
 //	[header Name: x]   a header of that reply
@@ -58,6 +59,8 @@ func (s *step) add(line string) {
 	switch found := marker.FindStringSubmatch(line); {
 	case strings.HasSuffix(s.command, `\`):
 		s.command += "\n" + line
+	case strings.HasPrefix(line, "> "):
+		s.command += "\n" + line[2:]
 	case found == nil:
 		s.stdout += line + "\n"
 	case found[1] == "exit":
