@@ -26,7 +26,7 @@ const (
 
 // Why a stream is refused. Match with errors.Is.
 var (
-	ErrNotBackup = errors.New("that is not a seq62 backup")
+	ErrNotBackup = errors.New("that is not a seq62 backup; if it is a compressed one, unpack it first")
 	ErrDamaged   = errors.New("the backup is damaged")
 	ErrNewer     = errors.New("upgrade seq62")
 )

@@ -14,7 +14,9 @@ import (
 func (f *file) sendStream(w http.ResponseWriter, r *http.Request) error {
 	out := &streamWriter{file: f, reply: w}
 	err := f.stream(out)
-	if err != nil && out.started {
+	if out.started && r.Method == http.MethodHead { // the server may refuse the body
+		return nil
+	} else if err != nil && out.started {
 		slog.ErrorContext(r.Context(), "a download stopped part-way", "request_id", r.Header.Get(contract.RequestIDHeader), "error", withoutAddress(err))
 		panic(http.ErrAbortHandler)
 	}

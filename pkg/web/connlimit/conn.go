@@ -19,6 +19,9 @@ const (
 )
 
 // Conn weighs what a stranger sends, and notes what it waits for.
+//
+// For each request the server gives its handler the Context, keeps SetSending right while
+// there is a body, and calls Rest after the reply. It ends the connection by Close or CutOff.
 type Conn struct {
 	net.Conn
 	listener *Listener
@@ -32,9 +35,9 @@ type Conn struct {
 	weight        atomic.Int64 // of this request so far
 	lastFields    atomic.Int64 // the weight of the fields in the last read
 
-	reading, expectsMore atomic.Bool
-	writes               atomic.Int64 // odd during a write
-	writesSeen, seenAt   int64        // by check
+	reading, sending   atomic.Bool
+	writes             atomic.Int64 // odd during a write
+	writesSeen, seenAt int64        // by check
 }
 
 var started = time.Now()
@@ -93,7 +96,7 @@ func (c *Conn) weighAnew(weight int64) {
 
 // Rest must be called after each reply. The last read may have brought the next request too, so its fields count again.
 func (c *Conn) Rest() {
-	c.expectsMore.Store(false)
+	c.sending.Store(false)
 	c.since.Store(now())
 	c.begun.Store(false)
 	c.ofCaller.Store(c.known.Swap(false))
@@ -103,15 +106,18 @@ func (c *Conn) Rest() {
 // Context is for the connection's requests, and ends with it. CallerKnown needs it.
 func (c *Conn) Context() context.Context { return c.ctx }
 
-// ExpectMore says whether the client may still be sending this request.
-func (c *Conn) ExpectMore(more bool) { c.expectsMore.Store(more) }
+// SetSending says whether the client may still be sending this request.
+func (c *Conn) SetSending(sending bool) { c.sending.Store(sending) }
+
+// Sending reports what SetSending was told since the last reply.
+func (c *Conn) Sending() bool { return c.sending.Load() }
 
 // toReadReply is how long a client that still sends has to read the last reply.
 const toReadReply = 500 * time.Millisecond
 
 // Close lets such a client finish first. Unread bytes would reset the connection, and the reply with it.
 func (c *Conn) Close() error {
-	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.expectsMore.Load() {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok && c.sending.Load() {
 		_ = half.CloseWrite()
 		_ = c.SetReadDeadline(time.Now().Add(toReadReply))
 		_, _ = io.Copy(io.Discard, c.Conn)

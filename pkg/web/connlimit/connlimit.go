@@ -14,6 +14,7 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -43,12 +44,10 @@ func (limits Limits) Listen(inner net.Listener) *Listener {
 		open:     newRoom(limits.Connections, limits.ConnectionGrace),
 		large:    newRoom(limits.Memory, limits.MemoryGrace),
 	}
+	l.close = sync.OnceValue(inner.Close)
 	ctx, stop := context.WithCancel(context.Background())
-	l.closed, l.close = ctx.Done(), sync.OnceValue(func() error {
-		stop()
-		return inner.Close()
-	})
-	go l.watch(limits.Timeouts)
+	l.stopWatch = stop
+	go l.watch(ctx, limits.Timeouts)
 	return l
 }
 
@@ -68,7 +67,8 @@ func CallerKnown(ctx context.Context) {
 type Listener struct {
 	net.Listener
 	open, large *room
-	closed      <-chan struct{}
+	closed      atomic.Bool
+	stopWatch   func()
 	close       func() error
 }
 
@@ -78,13 +78,17 @@ func (l *Listener) Crowded() bool { return l.open.waiting.Load() > 0 }
 // CutOffAll closes the listener and all its connections.
 func (l *Listener) CutOffAll() {
 	_ = l.Close()
+	l.stopWatch()
 	for _, c := range l.open.all() {
 		c.CutOff()
 	}
 }
 
-// Close leaves the connections open.
-func (l *Listener) Close() error { return l.close() }
+// Close leaves the connections open, but ends the wait for strangers' requests.
+func (l *Listener) Close() error {
+	l.closed.Store(true)
+	return l.close()
+}
 
 // Accept waits until there is room. Meanwhile further connections wait in the system's queue.
 func (l *Listener) Accept() (net.Conn, error) {

@@ -1,6 +1,7 @@
 package connlimit
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -19,15 +20,18 @@ type Timeouts struct {
 	CheckEvery         time.Duration // so a time-out can come that much late
 }
 
-// watch applies the time-outs, until the listener is closed.
-func (l *Listener) watch(timeouts Timeouts) {
+// watch applies the time-outs, until ctx ends.
+func (l *Listener) watch(ctx context.Context, timeouts Timeouts) {
 	for tick := time.Tick(timeouts.CheckEvery); ; {
 		select {
-		case <-l.closed:
+		case <-ctx.Done():
 			return
 		case <-tick:
 			for _, c := range l.open.all() {
 				c.check(timeouts, now())
+				if l.closed.Load() && c.reading.Load() && !c.known.Load() { // or it would hold up the server's stop
+					c.CutOff()
+				}
 			}
 		}
 	}

@@ -8,12 +8,13 @@ import (
 
 // A program on the same machine that calls in a loop sends its next request within microseconds.
 // Going to sleep for so short a time, and waking on another core, adds a quarter to each of its calls.
-// So a connection that has the server to itself stays awake for a moment before a read.
+// So a connection that has the server to itself polls its socket in a busy loop, briefly, before a read.
 const (
 	stayAwake = 200 * time.Microsecond
 	// readsAlone is how many reads in a row must have been its own.
 	readsAlone = 8
-	// readsAfterMiss are added after a wait in vain, so a slower client costs 2 µs a request.
+	// readsAfterMiss pass without polling once that was in vain. So a slower
+	// client costs the server a hundredth of stayAwake for each request.
 	readsAfterMiss = 100
 )
 
@@ -32,18 +33,18 @@ func (l *awakeListener) Accept() (net.Conn, error) {
 
 type awakeConn struct {
 	*net.TCPConn
-	listener *awakeListener
-	toGo     int // reads, until it stays awake
+	listener   *awakeListener
+	plainReads int // how many are left before it polls
 }
 
 func (c *awakeConn) Read(p []byte) (int, error) {
 	switch {
 	case c.listener.lastReader.Swap(c) != c:
-		c.toGo = max(c.toGo, readsAlone)
-	case c.toGo > 0:
-		c.toGo--
-	case !getsBytes(c.TCPConn, stayAwake):
-		c.toGo = readsAfterMiss
+		c.plainReads = max(c.plainReads, readsAlone)
+	case c.plainReads > 0:
+		c.plainReads--
+	case !pollForBytes(c.TCPConn, stayAwake):
+		c.plainReads = readsAfterMiss
 	}
 	return c.TCPConn.Read(p)
 }

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// getsBytes asks the system again and again whether a read would return, for so long at most.
-func getsBytes(conn *net.TCPConn, within time.Duration) (ready bool) {
+// pollForBytes asks the system again and again whether a read would return, for so long at most.
+func pollForBytes(conn *net.TCPConn, within time.Duration) (ready bool) {
 	raw, err := conn.SyscallConn()
 	return err == nil && raw.Control(func(socket uintptr) {
 		asked := []unix.PollFd{{Fd: int32(socket), Events: unix.POLLIN}}

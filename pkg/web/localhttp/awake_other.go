@@ -7,5 +7,5 @@ import (
 	"time"
 )
 
-// getsBytes does not wait here, since the gain was measured on Linux only.
-func getsBytes(*net.TCPConn, time.Duration) bool { return false }
+// pollForBytes does not wait here, since the gain was measured on Linux only.
+func pollForBytes(*net.TCPConn, time.Duration) bool { return false }

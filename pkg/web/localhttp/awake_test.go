@@ -19,8 +19,8 @@ func TestOnlyAConnectionThatIsAloneStaysAwakeAndNotSoonAfterAWaitInVain(t *testi
 	waits := func(reads int, inTurn ...*awakeConn) (count int) {
 		for i := range reads {
 			conn := inTurn[i%len(inTurn)]
-			before := conn.toGo
-			if _, _ = conn.Read(nil); before == 0 && conn.toGo == readsAfterMiss {
+			before := conn.plainReads
+			if _, _ = conn.Read(nil); before == 0 && conn.plainReads == readsAfterMiss {
 				count++
 			}
 		}

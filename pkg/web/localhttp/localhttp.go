@@ -1,8 +1,8 @@
 // Package localhttp serves a net/http handler on a socket, as lambdahttp does on Lambda.
 //
 // The server is fasthttp's. net/http's starts a goroutine for each request, only to learn whether the
-// client has left; docs/performance.md has what that costs. So here, as on Lambda, a handler
-// runs to its end without a client, unless it writes a long reply.
+// client has left, and that costs more than a redirect's own work.
+// So here, as on Lambda, a handler runs to its end without a client, unless it writes a long reply.
 package localhttp
 
 import (
@@ -32,15 +32,21 @@ func New(listener net.Listener, limits connlimit.Limits) Server {
 func (s Server) Serve(ctx context.Context, handler http.Handler, toFinish time.Duration) error {
 	listener, workers := s.Listener, &workers{handler: handler}
 	defer workers.stop()
-	defer listener.CutOffAll()
+	defer listener.CutOffAll() // such as a backup that outlasts the stop, and so its scan
 	server := &fasthttp.Server{
 		Handler: func(exchange *fasthttp.RequestCtx) {
 			if listener.Crowded() { // busy connections never grow old, so they must take turns
 				exchange.SetConnectionClose()
 			}
-			if request, err := takeRequest(exchange); err != nil {
+			// With a deadline, even none, fasthttp sends a reply at once, and not with that to the next request.
+			_ = exchange.SetWriteDeadline(time.Time{})
+			request, err := copyRequest(exchange)
+			forgetRequest(exchange)
+			switch {
+			case err != nil:
 				refuse(exchange, err)
-			} else {
+			case request.Method == http.MethodOptions && request.RequestURI == "*": // a proxy asks whether the server is there
+			default:
 				answer(workers.get(), request, exchange)
 			}
 		},
@@ -54,6 +60,7 @@ func (s Server) Serve(ctx context.Context, handler http.Handler, toFinish time.D
 		Logger:                       slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ReadBufferSize:               maxHeaderBytes,
 		StreamRequestBody:            true,
+		MaxRequestBodySize:           1, // with a stream, only how much of it must come before the handler starts
 		DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader:        true,
 		NoDefaultContentType:         true,
@@ -79,11 +86,11 @@ func refuse(exchange *fasthttp.RequestCtx, err error) {
 	if _, tooLarge := errors.AsType[*fasthttp.ErrSmallBuffer](err); tooLarge {
 		status, cause = http.StatusRequestHeaderFieldsTooLarge, "the request line and headers are over the limit of 32 KiB"
 	} else if failed, ok := errors.AsType[net.Error](err); ok && failed.Timeout() {
-		connOf(exchange).CutOff() // a reply could pass for that to a request which is just being sent
+		connOf(exchange).CutOff() // with no reply, which a client could take for the answer to its next request
 	}
 	exchange.Error(cause+"\n", status)
 	exchange.SetConnectionClose()
-	connOf(exchange).ExpectMore(true)
+	connOf(exchange).SetSending(true)
 }
 
 func connOf(exchange *fasthttp.RequestCtx) *connlimit.Conn { return exchange.Conn().(*connlimit.Conn) }

@@ -14,21 +14,51 @@ import (
 // is written, so a download takes no memory, nor does a client that will not read.
 const shortReply = 4 << 10
 
-// answer runs the handler, until it ends or has more than a short reply.
+// answer runs the handler.
+//
+//  1. The handler writes into the exchange. If it ends within a short reply, fasthttp sends that.
+//  2. Otherwise it pauses, and answer returns with a longReply as the body.
+//  3. fasthttp sends the headers, and gives the longReply the socket. The handler goes on, to its end.
 func answer(w *worker, request *http.Request, exchange *fasthttp.RequestCtx) {
+	conn, chunked := connOf(exchange), request.ContentLength == inChunks
+	if chunked {
+		forgetHeadersLater(exchange)
+	}
 	w.request, w.writer = request, writer{header: http.Header{}, exchange: exchange}
-	switch w.proceed() {
+	result := w.proceed()
+	if chunked && conn.Sending() { // nobody knows how much is left of that body
+		exchange.SetConnectionClose()
+	}
+	switch result {
 	case finished:
 		w.release()
 	case aborted:
 		w.release()
-		connOf(exchange).CutOff()
+		conn.CutOff()
 	case paused:
-		length := -1 // in chunks
-		if w.writer.header["Content-Length"] != nil {
-			length = exchange.Response.Header.ContentLength()
-		}
-		exchange.SetBodyStream(&longReply{worker: w, start: bytes.Clone(exchange.Response.Body())}, length)
+		sendLong(w, request, exchange)
+	}
+}
+
+// What fasthttp takes in place of a body's length.
+const (
+	inChunks   = -1
+	untilClose = -2
+)
+
+func sendLong(w *worker, request *http.Request, exchange *fasthttp.RequestCtx) {
+	head, body := &exchange.Response.Header, &longReply{worker: w, start: bytes.Clone(exchange.Response.Body())}
+	switch {
+	case w.writer.header["Content-Length"] != nil:
+		exchange.SetBodyStream(body, head.ContentLength())
+	case request.ProtoAtLeast(1, 1) || request.Method == http.MethodHead:
+		exchange.SetBodyStream(body, inChunks)
+	default: // HTTP/1.0 has no chunks, and fasthttp would send them all the same
+		conn := connOf(exchange)
+		head.SetContentLength(untilClose)
+		_, _ = head.WriteTo(conn)
+		_, _ = body.WriteTo(conn)
+		conn.CutOff()
 	}
 }
 
@@ -54,7 +84,7 @@ func (w *writer) WriteHeader(status int) {
 		for _, value := range values {
 			w.exchange.Response.Header.Add(name, value) // which turns line breaks into spaces
 			if len(value) > shortReply {
-				w.exchange.SetUserValue("long header", longHeader{&w.exchange.Response})
+				forgetHeadersLater(w.exchange)
 			}
 		}
 	}
@@ -70,14 +100,6 @@ func (w *writer) Write(p []byte) (int, error) {
 		w.pause()
 	}
 	return w.socket.Write(p)
-}
-
-// longHeader does for a reply what forgetRequest does. fasthttp closes it once the reply is sent.
-type longHeader struct{ reply *fasthttp.Response }
-
-func (h longHeader) Close() error {
-	h.reply.Header = fasthttp.ResponseHeader{}
-	return nil
 }
 
 // longReply is the body of a reply whose handler has paused. It is a fasthttp.BodyWriterTo.

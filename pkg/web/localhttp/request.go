@@ -11,10 +11,9 @@ import (
 	"github.com/seq62/seq62/pkg/web/connlimit"
 )
 
-// takeRequest moves a request out of fasthttp's buffers, so a handler may keep any text of it.
+// copyRequest takes a request out of fasthttp's buffers, so a handler may keep any text of it.
 // It leaves out the visitor's address, so that no log can hold that.
-func takeRequest(exchange *fasthttp.RequestCtx) (*http.Request, error) {
-	defer forgetRequest(exchange)
+func copyRequest(exchange *fasthttp.RequestCtx) (*http.Request, error) {
 	head, conn := &exchange.Request.Header, connOf(exchange)
 	target := string(head.RequestURI())
 	address, err := url.ParseRequestURI(target)
@@ -26,9 +25,12 @@ func takeRequest(exchange *fasthttp.RequestCtx) (*http.Request, error) {
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
 		Host: string(head.Host()), Header: headerOf(head), Body: http.NoBody,
 	}
+	if !head.IsHTTP11() {
+		request.Proto, request.ProtoMinor = "HTTP/1.0", 0
+	}
 	if stream, length := exchange.RequestBodyStream(), int64(head.ContentLength()); stream != nil && length != 0 {
 		request.Body, request.ContentLength = &body{stream: stream, left: length, conn: conn}, length
-		conn.ExpectMore(true)
+		conn.SetSending(true)
 	}
 	return request.WithContext(conn.Context()), nil
 }
@@ -44,10 +46,6 @@ func headerOf(head *fasthttp.RequestHeader) http.Header {
 	return header
 }
 
-// forgetRequest drops the request's buffers. fasthttp would keep each at the largest
-// size that it ever had, and hand it on to other connections, where no limit counts it.
-func forgetRequest(exchange *fasthttp.RequestCtx) { exchange.Request = fasthttp.Request{} }
-
 // body reports a body that was cut short. fasthttp ends that one like a whole one.
 type body struct {
 	stream io.Reader
@@ -57,8 +55,10 @@ type body struct {
 
 func (b *body) Read(p []byte) (int, error) {
 	n, err := b.stream.Read(p)
-	if b.left -= int64(n); errors.Is(err, io.EOF) {
-		if b.conn.ExpectMore(false); b.left > 0 {
+	b.left -= int64(n)
+	if errors.Is(err, io.EOF) {
+		b.conn.SetSending(false)
+		if b.left > 0 {
 			err = io.ErrUnexpectedEOF
 		}
 	}
