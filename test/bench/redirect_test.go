@@ -99,12 +99,12 @@ func withRules(b *testing.B, n int) (server *harness.Server, codes string) {
 	return server, codes
 }
 
-func startBare(b *testing.B) string {
+func startBare(b *testing.B, library string) string {
 	binary, address := filepath.Join(b.TempDir(), "bare"), freeAddress(b)
 	build := exec.CommandContext(b.Context(), "go", "build", "-o", binary, "./testdata/bare")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output(b, build)
-	start(b, exec.Command(binary, address, target(0)), address)
+	start(b, exec.Command(binary, library, address, target(0)), address)
 	return "http://" + address
 }
 
@@ -129,11 +129,12 @@ func BenchmarkRedirects(b *testing.B) {
 	ruled, aliases := withRules(b, 10_000)
 	onDomains := append([]string{aliases, even}, domains...)
 	compare(b, "Redirects over 10,000 links, clicks counted", *turn,
-		contender{name: "bare net/http", run: wrk(b, startBare(b), visitors, false, visits, codes, even)},
+		contender{name: "bare net/http", run: wrk(b, startBare(b, "net/http"), visitors, false, visits, codes, even)},
 		contender{name: "seq62, evenly", run: ours(codes, even, false)},
 		contender{name: "seq62, domains and rules", run: inItsOwnTurns(ruled.Pid(), wrk(b, ruled.URL, visitors, false, visits, onDomains...))},
 		contender{name: "seq62, ten hot links", run: ours(codes, mostly, false)},
 		contender{name: "seq62, unknown codes", run: ours(writeCodes(b, unknown), even, true)},
+		contender{name: "bare fasthttp", run: wrk(b, startBare(b, "fasthttp"), visitors, false, visits, codes, even)},
 		contender{name: "nginx", run: wrk(b, startNginx(b), visitors, false, visits, codes, even)},
 	)
 }

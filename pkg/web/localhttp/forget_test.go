@@ -17,7 +17,7 @@ func heapInUse() int {
 }
 
 func TestAnIdleConnectionKeepsNothingOfALargeRequestOrReply(t *testing.T) {
-	const connections = 50
+	const connections = 15 // so many fit in the room for large requests
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		w.Header().Set("Location", r.URL.RawQuery)
