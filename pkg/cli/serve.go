@@ -104,7 +104,7 @@ func readVariables(flags *pflag.FlagSet) (err error) {
 // ballast is the size of an allocation that is never touched, and so takes no memory.
 // It keeps the garbage collector from running dozens of times a second on a small heap.
 // A higher GOGC would do that too, but would also multiply a large heap.
-const ballast = 80 << 20
+const ballast = 40 << 20
 
 // gcPercent is a quarter of Go's default. Most of a large heap is the embedded store's cache,
 // which holds few pointers. It costs the collector little, and need not be given room twice.

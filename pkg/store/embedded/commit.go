@@ -14,12 +14,23 @@ func (s *Store) askForCommit() {
 	}
 }
 
+// Before a commit, callers who are ready to run may go first, and so share it. That pays only in a
+// crowd. A few callers would all end up in one commit, and leave the cores idle during its sync.
+const (
+	crowd      = 32 // changes in one batch
+	crowdLasts = 64 // commits; without a crowd, one in so many looks for one
+)
+
 func (s *Store) commitBatches() {
-	for {
+	for sinceCrowd := 0; ; sinceCrowd++ {
 		select {
 		case <-s.wake:
-			runtime.Gosched() // so that callers who are ready to run share this commit
-			s.commitPending()
+			if sinceCrowd < crowdLasts || sinceCrowd%crowdLasts == 0 {
+				runtime.Gosched()
+			}
+			if s.commitPending() >= crowd {
+				sinceCrowd = 0
+			}
 		case <-s.closing:
 			s.commitPending()
 			return
@@ -27,12 +38,13 @@ func (s *Store) commitBatches() {
 	}
 }
 
-func (s *Store) commitPending() {
+// commitPending returns how many changes it stored.
+func (s *Store) commitPending() int {
 	s.mu.Lock()
 	b := s.pending
 	if len(b.changes) == 0 {
 		s.mu.Unlock()
-		return
+		return 0
 	}
 	s.committing.Store(b)
 	s.pending = newBatch(b.serial+1, len(b.changes))
@@ -41,7 +53,7 @@ func (s *Store) commitPending() {
 	defer close(b.done)
 	if err := s.engine.commit(b); err != nil {
 		s.fail(b, err)
-		return
+		return 0
 	}
 
 	s.mu.Lock()
@@ -58,6 +70,7 @@ func (s *Store) commitPending() {
 			}
 		}
 	}
+	return len(b.changes)
 }
 
 // fail ends all writing. After a failed sync nobody knows what the disk holds, and later
