@@ -60,6 +60,7 @@ func (s *Store) commitPending() int {
 	for _, c := range b.changes {
 		s.lately.note(c.key, c.after)
 	}
+	s.engine.endWalk()
 	s.committing.Store(nil)
 	watchers := s.watchers
 	s.mu.Unlock()

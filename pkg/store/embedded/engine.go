@@ -17,6 +17,7 @@ type engine struct {
 	name   string // of its folder, within the data folder
 	disk   *disk
 	keys   *keyFilter
+	walk   walk
 
 	place    string
 	renewing sync.Mutex
@@ -125,6 +126,7 @@ func (e *engine) closePebble() error {
 		_ = snapshot.Close()
 	}
 	clear(e.snapshots)
+	e.walk.end()
 	e.db = nil
 	return db.Close()
 }

@@ -26,23 +26,32 @@ func appendExpiry(buf []byte, expires int64, key store.Key) []byte {
 	return packed.AppendExpiry(append(buf, expirySpace), expires, key)
 }
 
-func (e *engine) get(key store.Key) (item store.Item, err error) {
-	err = e.read(func(db *pebble.DB) error {
+func (e *engine) get(key store.Key) (store.Item, error) { return e.getBy(key, search) }
+
+// getBy asks find, unless the filter knows that there is no such item.
+func (e *engine) getBy(key store.Key, find func(*pebble.DB, []byte) (store.Item, error)) (item store.Item, err error) {
+	err = e.read(func(db *pebble.DB) (err error) {
 		at := appendKey(make([]byte, 0, len(key.Partition)+len(key.Sort)+3), itemSpace, key)
 		if e.keys.lacks(at) {
 			return nil
 		}
-		value, held, err := db.Get(at)
-		if err == pebble.ErrNotFound { //nolint:errorlint // it is never wrapped, and errors.Is is slow on it
+		if item, err = find(db, at); item == nil && err == nil {
 			e.keys.missed()
-			return nil
-		} else if err != nil {
-			return err
 		}
-		item, err = packed.Item(value)
-		return cmp.Or(err, held.Close())
+		return err
 	})
 	return item, err
+}
+
+func search(db *pebble.DB, key []byte) (store.Item, error) {
+	value, held, err := db.Get(key)
+	if err == pebble.ErrNotFound { //nolint:errorlint // it is never wrapped, and errors.Is is slow on it
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	item, err := packed.Item(value)
+	return item, cmp.Or(err, held.Close())
 }
 
 // boundsOf is the part of the query's partition that lies after its start.

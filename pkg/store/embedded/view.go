@@ -53,7 +53,7 @@ func (v *view) latest(key store.Key) (store.Item, error) {
 	if item, known := v.store.lately.get(key); known {
 		return item, nil
 	}
-	item, err := v.store.engine.get(key)
+	item, err := v.store.engine.getForWriter(key)
 	if err != nil {
 		return nil, err
 	}
