@@ -97,7 +97,9 @@ func (c *Conn) weighAnew(weight int64) {
 // Rest must be called after each reply. The last read may have brought the next request too, so its fields count again.
 func (c *Conn) Rest() {
 	c.sending.Store(false)
-	c.since.Store(now())
+	if c.lastFields.Load() <= ordinaryWeight { // or else they keep their age, so that no later request is cut off for them
+		c.since.Store(now())
+	}
 	c.begun.Store(false)
 	c.ofCaller.Store(c.known.Swap(false))
 	c.weighAnew(c.lastFields.Load())
