@@ -207,7 +207,10 @@ func TestABusyStoreOfFormat1IsUpgradedUnderLoad(t *testing.T) {
 					l.send(i)
 				}
 			})
-			audit := harness.Decode[contract.Audit](t, l.caller.API("GET", "/sequences/gapless/audit", ""), 200)
+			var audit contract.Audit
+			for more := true; more; more = audit.NextCursor != "" {
+				audit = harness.Decode[contract.Audit](t, l.caller.API("GET", "/sequences/gapless/audit?cursor="+audit.NextCursor, ""), 200)
+			}
 			if audit.OK == nil || !*audit.OK || int64(audit.Last) != keys.Load() {
 				t.Errorf("after %d keys, the audit is %s", keys.Load(), harness.JSON(audit))
 			}
