@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"testing/cryptotest"
 
 	"github.com/seq62/seq62/pkg/contract"
 	"github.com/seq62/seq62/pkg/store"
@@ -85,6 +87,7 @@ type world struct {
 var simulatedLinks = []string{"a", "b", "c", "dd", "ee"}
 
 func newWorld(t *testing.T, seed uint64, batches int) *world {
+	cryptotest.SetGlobalRandom(t, seed) // a batch's id may be random, and decides its place in the inbox
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 0)), sent: map[int]bool{}, stored: map[int]bool{},
 		damagedBatches: map[int]bool{}, damagedLinks: map[string]bool{}}
 	for range batches {
@@ -114,13 +117,16 @@ func (w *world) start(dies int, run func(c *Service)) *process {
 
 // advance lets one process make some calls, while all others stand still.
 func (w *world) advance(calls int) {
-	i := w.random.IntN(len(w.running))
-	for range calls {
-		if _, alive := w.running[i](); !alive {
-			w.running = slices.Delete(w.running, i, i+1)
-			return
-		}
+	if i := w.random.IntN(len(w.running)); !makeCalls(w.running[i], calls) {
+		w.running = slices.Delete(w.running, i, i+1)
 	}
+}
+
+func makeCalls(next func() (struct{}, bool), calls int) (alive bool) {
+	for alive = true; alive && calls > 0; calls-- {
+		_, alive = next()
+	}
+	return alive
 }
 
 func (w *world) landLate() {
@@ -304,6 +310,9 @@ func (w *world) wantOtherClicksOnce(c *Service) {
 		if got.InList < least || got.InList > most || got.InStats != got.InList || !daysAreRight {
 			w.t.Errorf("%s has %+v, want %d to %d", link, got, least, most)
 		}
+		if !w.damagedLinks[link] {
+			most = min(most, got.InList+w.clicks(link, w.damagedBatches)) // a batch may reach the sums alone before its damage
+		}
 		all += most
 	}
 	if got := overviewOf(w.t, c, contract.Days{From: "2026-01-01"}, nil).Clicks; got > all {
@@ -339,6 +348,31 @@ func TestAFoldMayBeKilledAtAnyCall(t *testing.T) {
 		if w.wantExactTotals(w.settle()); p.calls < dies {
 			t.Logf("a fold makes %d calls", p.calls)
 			return
+		}
+	}
+}
+
+func TestAFoldOfALostEpochMayEndAtAnyCallOfTheFoldThatReplacesIt(t *testing.T) {
+	captureLog(t)
+	const calls = 32 // more than either fold makes before it has written to a link
+	for before := range calls {
+		for between := range calls {
+			w := newWorld(t, 1, 0)
+			w.batches = [][]Visit{clicksOn("a"), clicksOn("a")}
+			c := New(&w.store, atNoon)
+			w.deliver(c, 0)
+			foldAll(t, c)
+			w.deliver(c, 1)
+			w.start(0, w.fold)
+			w.start(0, w.fold)
+			old, replacing := w.running[0], w.running[1]
+			makeCalls(old, before)
+			w.damage(itemkey.ClickEpoch, batchesAttr)
+			makeCalls(replacing, between)
+			makeCalls(old, math.MaxInt)
+			if w.wantOtherClicksOnce(w.settle()); t.Failed() {
+				t.Fatalf("after %d calls of the old fold, and %d of the other", before, between)
+			}
 		}
 	}
 }

@@ -119,7 +119,8 @@ func addToTotals(ctx context.Context, s store.Store, p *progress, link string, a
 	if t.epoch > p.epoch {
 		t.epoch, t.damage = 0, damaged(epochAttr)
 	}
-	conditions := []store.Condition{store.AtMost(epochAttr, p.epoch-1), sameAttr(item, versionAttr)}
+	// An earlier epoch is not enough: a fold of a lost epoch may add these same clicks meanwhile, and to the sums too.
+	conditions := []store.Condition{sameAttr(item, epochAttr), sameAttr(item, versionAttr)}
 	if t.damage != nil {
 		// A fold that is far behind takes good totals for damaged, and must not add its epoch again.
 		current, err := s.Get(ctx, itemkey.ClickEpoch, store.Strong)
