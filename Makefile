@@ -44,6 +44,8 @@ soak: bin/golangci-lint $(NODE_TOOLS) $(CDK) ## Run the tests at full size, with
 
 bench: $(NODE_TOOLS) ## Measure beside net/http, nginx and PostgreSQL: about 20 minutes; ONLY=Writes picks some
 	go test ./test/bench -run '$(or $(ONLY),.)' -bench '$(or $(ONLY),.)' -benchtime 1x -timeout 2h
+	go test ./pkg/sequence -run None -bench '$(or $(ONLY),.)' -benchtime 1x
+	SEQ62_SOAK=1 go test ./pkg/service -run None -bench '$(or $(ONLY),Overview)'
 	go test ./functions -run None -bench '$(or $(ONLY),ColdStart)' -benchtime 100x
 	go test -p 1 ./functions ./pkg/client ./pkg/web/console -run None -bench '$(or $(ONLY),Warm|Allocator|Dated|Page)'
 
