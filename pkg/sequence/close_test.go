@@ -59,19 +59,6 @@ func (s *server) counters(request contract.CountersRequest) (all []contract.Coun
 	return all
 }
 
-// delay fails the next write that matches, and returns a step that lands it after all.
-func (s *server) delay(matches func(store.Write) bool) (land func()) {
-	var late store.Write
-	s.store.beforeWrite = func(write store.Write) error {
-		if !matches(write) {
-			return nil
-		}
-		late, s.store.beforeWrite = write, nil
-		return store.ErrUnavailable
-	}
-	return func() { must(s.store.Write(s.Context(), late)) }
-}
-
 func to(prefix string) func(store.Write) bool {
 	return func(write store.Write) bool { return strings.HasPrefix(write.Key.Partition, prefix) }
 }

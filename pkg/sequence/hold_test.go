@@ -58,10 +58,10 @@ func TestALateResumeDoesNotEndALaterHold(t *testing.T) {
 	s := defined(t, contract.Sequence{})
 	s.recovers()
 	var late store.Write
-	s.store.beforeWrite = func(write store.Write) error {
-		late, s.store.beforeWrite = write, nil
+	s.once(anyWrite, func(write store.Write) error {
+		late = write
 		return nil
-	}
+	})
 	must(s.Resume(t.Context(), name))
 	s.recovers()
 	must(s.store.Write(t.Context(), late))

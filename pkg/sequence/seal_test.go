@@ -343,15 +343,10 @@ func TestNoLateWriteBringsAnErasedTextBack(t *testing.T) {
 		}},
 	} {
 		s := withBooks(t, &storetest.Memory{})
-		var late store.Write
-		s.store.beforeWrite = func(write store.Write) error {
+		land := s.delay(func(write store.Write) bool {
 			prefix := itemkey.Prefix(write.Key)
-			if prefix != c.lostAt && (c.lostAt != "" || prefix != itemkey.RecordPrefix || write.Op != store.UpdateOp) {
-				return nil
-			}
-			late, s.store.beforeWrite = write, nil
-			return lost()
-		}
+			return prefix == c.lostAt || c.lostAt == "" && prefix == itemkey.RecordPrefix && write.Op == store.UpdateOp
+		})
 		if err := c.send(s); codeOf(err) != "unavailable" {
 			t.Fatalf("%s gave %v", what, err)
 		}
@@ -359,7 +354,7 @@ func TestNoLateWriteBringsAnErasedTextBack(t *testing.T) {
 		if _, err := s.Erase(ctx, name, contract.EraseRequest{Key: "new"}, bookkeeper); codeOf(err) != "not_found" {
 			t.Errorf("erasing a key that never arrived gave %v", err)
 		}
-		if must(s.store.Write(ctx, late)); holdsText(t, s.store, "Al ") {
+		if land(); holdsText(t, s.store, "Al ") {
 			t.Errorf("the late write of %s brought the text back", what)
 		}
 		s.gives("new", contract.NextRequest{Group: "B"}, "B-2")

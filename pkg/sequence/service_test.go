@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -86,16 +87,33 @@ func (s *server) gives(key string, request contract.NextRequest, want string) {
 	}
 }
 
-// before runs step once, just before the next write to a partition with that prefix.
-func (s *server) before(prefix string, step func() error) {
+// once runs step just before the next write that matches. A request may make several writes at the same time.
+func (s *server) once(matches func(store.Write) bool, step func(store.Write) error) {
+	var ran atomic.Bool
 	s.store.beforeWrite = func(write store.Write) error {
-		if !strings.HasPrefix(write.Key.Partition, prefix) {
+		if !matches(write) || ran.Swap(true) {
 			return nil
 		}
-		s.store.beforeWrite = nil
-		return step()
+		return step(write)
 	}
 }
+
+// before runs step once, just before the next write to a partition with that prefix.
+func (s *server) before(prefix string, step func() error) {
+	s.once(to(prefix), func(store.Write) error { return step() })
+}
+
+// delay fails the next write that matches, and returns a step that lands it after all.
+func (s *server) delay(matches func(store.Write) bool) (land func()) {
+	var late store.Write
+	s.once(matches, func(write store.Write) error {
+		late = write
+		return lost()
+	})
+	return func() { must(s.store.Write(s.Context(), late)) }
+}
+
+func anyWrite(store.Write) bool { return true }
 
 func lost() error { return store.ErrUnavailable }
 
@@ -183,17 +201,13 @@ func TestAReleaseThatWasRefusedDoesNotLandLater(t *testing.T) {
 	s := defined(t, contract.Sequence{Reuse: true})
 	s.gives("a", undated, "1")
 	s.gives("full", contract.NextRequest{Count: new(contract.MaxReleased)}, "2")
-	var late store.Write
-	s.store.beforeWrite = func(write store.Write) error {
-		late, s.store.beforeWrite = write, nil
-		return store.ErrUnavailable
-	}
+	land := s.delay(anyWrite)
 	for _, step := range []struct{ key, code string }{{"a", "unavailable"}, {"full", ""}, {"a", "too_many_released"}} {
 		if _, err := s.Release(t.Context(), name, contract.ReleaseRequest{Key: step.key}); (err == nil) != (step.code == "") || err != nil && apperr.From(err).Code != step.code {
 			t.Fatalf("releasing %s gave %v, want %q", step.key, err, step.code)
 		}
 	}
 	s.gives("b", undated, "2")
-	must(s.store.Write(t.Context(), late))
+	land()
 	s.gives("a", undated, "1")
 }
