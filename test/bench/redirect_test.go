@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,9 @@ import (
 
 // visits asks for codes from a file, in which each line has the same width. With a
 // share of hot requests, those go to the first ten codes. Any further arguments are hosts to ask.
+//
+// It goes through the file in order, from any line. Picking each line at random would slow wrk
+// itself by a tenth once the file outgrows the processor's cache, even against a bare server.
 const visits = `
 local agents = {
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36",
@@ -23,11 +27,12 @@ local agents = {
   "Mozilla/5.0 (Macintosh; Intel Mac OS X 10.15; rv:143.0) Gecko/20100101 Firefox/143.0",
 }
 local referrers = {"", "Referer: https://news.example.com/item?id=1\r\n", "Referer: https://mail.example.org/\r\n"}
-local tails, codes, count, hot = {}
+local tails, codes, count, hot, line = {}
 function prepare()
   codes, hot = io.open(args[1]):read("*a"), tonumber(args[2])
   count = #codes / 8
   math.randomseed(tonumber(unique:sub(1, 6), 36))
+  line = math.random(count)
   local hosts = {"localhost"}
   for i = 3, #args do hosts[i - 2] = args[i] .. "\r\nAccept-Language: en-GB,en;q=0.9" end
   for _, host in ipairs(hosts) do for _, agent in ipairs(agents) do for _, referrer in ipairs(referrers) do
@@ -35,7 +40,8 @@ function prepare()
   end end end
 end
 function request()
-  local at = 8 * math.random(math.random() < hot and 10 or count) - 7
+  line = line % count + 1
+  local at = 8 * (math.random() < hot and math.random(10) or line) - 7
   return "GET /" .. codes:sub(at + 1, at + codes:byte(at) - 48) .. tails[math.random(#tails)]
 end`
 
@@ -49,10 +55,11 @@ func target(i int) string {
 	return fmt.Sprintf("https://example.com/articles/%07d/how-to-number-invoices?utm_source=newsletter", i)
 }
 
+// writeCodes writes them in random order.
 func writeCodes(b *testing.B, codes []string) string {
 	var lines strings.Builder
-	for _, code := range codes {
-		fmt.Fprintf(&lines, "%d%-6s\n", len(code), code)
+	for _, i := range rand.Perm(len(codes)) {
+		fmt.Fprintf(&lines, "%d%-6s\n", len(codes[i]), codes[i])
 	}
 	return writeFile(b, filepath.Join(b.TempDir(), "codes"), lines.String())
 }
