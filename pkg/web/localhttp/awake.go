@@ -13,9 +13,9 @@ const (
 	stayAwake = 200 * time.Microsecond
 	// readsAlone is how many reads in a row must have been its own.
 	readsAlone = 8
-	// readsAfterMiss pass without polling once that was in vain. So a slower
-	// client costs the server a hundredth of stayAwake for each request.
-	readsAfterMiss = 100
+	// After each poll in vain, more reads pass without one, up to longestRest. So one late request costs
+	// a quick client little, and a slow client costs the server a hundredth of stayAwake for each request.
+	longestRest = 100
 )
 
 type awakeListener struct {
@@ -35,6 +35,7 @@ type awakeConn struct {
 	*net.TCPConn
 	listener   *awakeListener
 	plainReads int // how many are left before it polls
+	rest       int // how many the next poll in vain adds
 }
 
 func (c *awakeConn) Read(p []byte) (int, error) {
@@ -43,8 +44,10 @@ func (c *awakeConn) Read(p []byte) (int, error) {
 		c.plainReads = max(c.plainReads, readsAlone)
 	case c.plainReads > 0:
 		c.plainReads--
-	case !pollForBytes(c.TCPConn, stayAwake):
-		c.plainReads = readsAfterMiss
+	case pollForBytes(c.TCPConn, stayAwake):
+		c.rest = 0
+	default:
+		c.plainReads, c.rest = c.rest, min(2*c.rest+1, longestRest)
 	}
 	return c.TCPConn.Read(p)
 }
