@@ -21,7 +21,8 @@ const (
 // Conn weighs what a stranger sends, and notes what it waits for.
 //
 // For each request the server gives its handler the Context, keeps SetSending right while
-// there is a body, and calls Rest after the reply. It ends the connection by Close or CutOff.
+// there is a body, and calls Rest after the reply. Anyone may call CutOff, and the server
+// calls Close in any case, once no handler runs.
 type Conn struct {
 	net.Conn
 	listener *Listener
@@ -125,6 +126,7 @@ func (c *Conn) Close() error {
 		_, _ = io.Copy(io.Discard, c.Conn)
 	}
 	c.CutOff()
+	c.listener.large.leave(c)
 	return nil
 }
 
@@ -133,6 +135,6 @@ func (c *Conn) CutOff() {
 	c.closed.Store(true)
 	_ = c.Conn.Close()
 	c.cancel()
-	c.listener.large.leave(c)
+	c.listener.large.beginToLeave(c)
 	c.listener.open.leave(c)
 }

@@ -16,11 +16,13 @@ import (
 	"github.com/seq62/seq62/pkg/web/localhttp"
 )
 
-// testServer reads each body. It takes a request to /known for a caller's, and answers ?slow late and ?endless without end.
+// testServer reads each body. It takes a request to /known for a caller's, and answers ?slow late,
+// ?endless without end, and ?stuck once unstick is closed.
 type testServer struct {
 	localhttp.Server
 	t       *testing.T
 	entered chan struct{} // gets a value for each request
+	unstick chan struct{}
 	// hasClosed reports whether the server has closed a connection.
 	hasClosed func() bool
 }
@@ -52,7 +54,7 @@ func serve(t *testing.T, limits connlimit.Limits) testServer {
 		t.Fatal(err)
 	}
 	listener := &closings{Listener: inner}
-	s := testServer{Server: localhttp.New(listener, limits), hasClosed: listener.seen.Load, t: t, entered: make(chan struct{}, 1000)}
+	s := testServer{Server: localhttp.New(listener, limits), hasClosed: listener.seen.Load, t: t, entered: make(chan struct{}, 1000), unstick: make(chan struct{})}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = s.Serve(t.Context(), s, 0) })
 	t.Cleanup(func() {
@@ -68,8 +70,11 @@ func (s testServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.entered <- struct{}{}
 	_, _ = io.Copy(io.Discard, r.Body)
-	if r.URL.RawQuery == "slow" {
+	switch r.URL.RawQuery {
+	case "slow":
 		time.Sleep(slow)
+	case "stuck":
+		<-s.unstick
 	}
 	for part := make([]byte, 64<<10); r.URL.RawQuery == "endless"; {
 		if _, err := w.Write(part); err != nil {
@@ -136,6 +141,24 @@ func TestALargeRequestReplacesTheOldestLargeOneOfAStranger(t *testing.T) {
 	s.waitFor("the stranger's body", func() bool { return s.Listener.Memory() > connlimit.ByteWeight*size })
 	if !answered(s.begin("/", size), last) || !answered(caller, last) || !answered(ordinary, last) || answered(stranger, last) {
 		t.Error("the large request of the stranger, and only that one, must be cut off")
+	}
+}
+
+func TestLargeRequestsWaitWhileTheHandlersOfThoseCutOffStillRun(t *testing.T) {
+	const size = 10_000 // it comes in one read, so the handler starts only once all of it has room
+	s := serve(t, connlimit.Limits{Connections: 9, Memory: connlimit.ByteWeight * size * 3 / 2})
+	stuck, next := s.begin("/?stuck", size), s.send(post("/", size))
+	if answered(stuck, "") {
+		t.Error("the first must be cut off")
+	}
+	select {
+	case <-s.entered:
+		t.Error("the next one began while the first still held its memory")
+	case <-time.After(100 * time.Millisecond):
+	}
+	ordinary := answered(s.send(post("/", 1)), last)
+	if close(s.unstick); !ordinary || !answered(next, last) {
+		t.Error("an ordinary request must not wait, and the large one must go on afterwards")
 	}
 }
 

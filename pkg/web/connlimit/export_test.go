@@ -5,7 +5,7 @@ const ByteWeight, FieldWeight = byteWeight, fieldWeight
 func (r *room) usedNow() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.used
+	return r.used + int(r.leaving.Load())
 }
 
 // Connections and Memory return how much of each room is taken.

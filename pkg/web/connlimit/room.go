@@ -18,19 +18,25 @@ type room struct {
 	capacity int
 	grace    time.Duration // for which even that stranger may stay, unless too many wait
 	waiting  atomic.Int64
+	leaving  atomic.Int64 // the sum of leavers
 
-	mu     sync.Mutex
-	used   int
-	shares map[*Conn]int
+	mu      sync.Mutex
+	used    int
+	shares  map[*Conn]int
+	leavers map[*Conn]int // the shares of those who were cut off, and whose handlers still run
 }
 
 func newRoom(capacity int, grace time.Duration) *room {
-	return &room{capacity: capacity, grace: grace, shares: map[*Conn]int{}}
+	return &room{capacity: capacity, grace: grace, shares: map[*Conn]int{}, leavers: map[*Conn]int{}}
 }
 
 // take raises a connection's share to that size. It reports false if the connection was closed first.
 func (r *room) take(c *Conn, share int) bool {
 	for waits := false; !c.closed.Load(); {
+		if r.leaving.Load() > int64(r.capacity/2) { // on a busy machine, they can be cut off faster than they end
+			time.Sleep(pause)
+			continue
+		}
 		taken, oldest := r.try(c, share)
 		switch {
 		case taken:
@@ -80,9 +86,22 @@ func (r *room) strangers() (oldest *Conn, used int) {
 	return oldest, used
 }
 
+// beginToLeave gives a connection's share to others, but counts it among the leavers until leave is called.
+func (r *room) beginToLeave(c *Conn) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if share, found := r.shares[c]; found {
+		r.used, r.leavers[c] = r.used-share, share
+		r.leaving.Add(int64(share))
+		delete(r.shares, c)
+	}
+}
+
 func (r *room) leave(c *Conn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.used -= r.shares[c]
+	r.leaving.Add(-int64(r.leavers[c]))
 	delete(r.shares, c)
+	delete(r.leavers, c)
 }
