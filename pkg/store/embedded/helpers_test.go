@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -102,10 +103,16 @@ func scanned(ctx context.Context, s *Store) (rows []store.Row, err error) {
 	return rows, nil
 }
 
+// copyOf is for a hook that holds back further writes. Another goroutine's write may be past
+// the hook already, and rename or remove a file during the copy, which then starts again.
 func copyOf(t *testing.T, dir string) string {
-	copied := filepath.Join(t.TempDir(), "copy")
-	succeed(os.CopyFS(copied, os.DirFS(dir)))
-	return copied
+	for try := 1; ; try++ {
+		copied := filepath.Join(t.TempDir(), "copy")
+		if err := os.CopyFS(copied, os.DirFS(dir)); !errors.Is(err, os.ErrNotExist) || try == 10 {
+			succeed(err)
+			return copied
+		}
+	}
 }
 
 // briefly is a context that gives a commit a moment, which a stalled one does not use.
